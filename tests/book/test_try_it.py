@@ -1,48 +1,59 @@
-"""Each chapter suggests a change. It must alter the result, and fail no cell but a folded check."""
+"""Each chapter suggests a change. It must do as promised, and fail no cell but a folded check."""
 
 import pytest
-from nbformat.v4 import new_code_cell, new_output
-from sources import BOOK, NOTEBOOKS, code_cells
-from trying import connected, faults_of_change
+from nbformat.v4 import new_code_cell, new_markdown_cell
+from sources import BOOK, NOTEBOOKS
+from trying import Suggestion, connected
 
+# nbval already trains this one as it stands, and there its check demands what the promise denies.
+RUN_ONCE = {"experiments/sorting-supervision"}
 CHANGES = [
-    pytest.param(name, index, marks=[pytest.mark.data] * notebook.metadata.get("needs_data", 0))
+    pytest.param(name, position, marks=[pytest.mark.data] * notebook.metadata.get("needs_data", 0))
     for name, notebook in NOTEBOOKS.items()
-    for index, cell in enumerate(code_cells(notebook))
+    for position, cell in enumerate(notebook.cells)
     if "try" in cell.metadata
 ]
 
 
-@pytest.mark.parametrize(("name", "index"), CHANGES)
-def test_the_suggested_change_runs(name, index):
-    if faults := faults_of_change(code_cells(NOTEBOOKS[name]), index, (BOOK / name).parent):
+@pytest.mark.parametrize(("name", "position"), CHANGES)
+def test_the_suggested_change_does_what_the_text_says(name, position):
+    suggestion = Suggestion(NOTEBOOKS[name].cells, position, (BOOK / name).parent)
+    if faults := suggestion.faults():
         pytest.fail("\n".join(faults), pytrace=False)
+    assert name in RUN_ONCE or suggestion.needs_the_change()
 
 
-def chapter(changed, *later, folded=False):
-    cells = [new_code_cell(source) for source in ("import matplotlib.pyplot as plt", changed)]
-    cells[1].metadata["try"] = {"replace": "n = 1", "with": "n = 2"}
-    cells[1].outputs = [new_output("stream")]
-    tags = ["hide-input"] * folded
-    return cells + [new_code_cell(source, metadata={"tags": tags}) for source in later]
+def chapter(*later, then="n == 2", folded=False):
+    change = {"try": {"replace": "n = 1", "with": "n = 2", "then": then}}
+    return [
+        new_code_cell("import matplotlib.pyplot as plt"),
+        new_code_cell("n = 1", metadata=change),
+        new_markdown_cell("**Try it.**"),
+        *(new_code_cell(source, metadata={"tags": ["hide-input"] * folded}) for source in later),
+    ]
 
 
 @pytest.mark.parametrize(
     ("cells", "fault"),
     [
-        (chapter("n = 1\nplt.plot([0, n])\nplt.show()"), None),
-        (chapter("n = 1\nplt.plot([0, 1])\nplt.show()"), "no difference"),
-        (chapter("n = 1\nn", "assert n == 1, 'n was 1'", folded=True), None),
-        (chapter("n = 1\nn", "assert n == 1", folded=True), "raises AssertionError()"),
-        (chapter("n = 1\nn", "m = n", "assert m == 1, 'n was 1'"), "raises AssertionError"),
-        (chapter("n = 1\nprint(n)", "a = []", "a.append(1)", "a[0] + n"), None),
+        (chapter("plt.plot([0, n])\nplt.show()", "n = 3"), None),
+        (chapter(then="n == 3"), "(assert n == 3) raises"),
+        (chapter("assert n == 1, 'n was 1'", folded=True), None),
+        (chapter("assert n == 1", folded=True), "raises AssertionError()"),
+        (chapter("m = n", "assert m == 1, 'n was 1'"), "raises AssertionError"),
+        (chapter("a = []", "a.append(1)", "a[0] + n"), None),
     ],
 )
 def test_the_run_tells_a_good_change_from_a_bad(cells, fault, tmp_path):
-    faults = faults_of_change(cells, 1, tmp_path)
+    faults = Suggestion(cells, 1, tmp_path).faults()
     assert len(faults) == bool(fault) and all(fault in text for text in faults), faults
 
 
+@pytest.mark.parametrize(("then", "needed"), [("n == 2", True), ("n > 0", False), ("m", False)])
+def test_a_promise_must_tell_the_change_from_none(then, needed, tmp_path):
+    assert Suggestion(chapter(then=then), 1, tmp_path).needs_the_change() == needed
+
+
 def test_unconnected_cells_are_left_out():
-    cells = chapter("n = 1", "a = 1", "b = 2", "c = a + n", "n = 5", "n + b", "c")
-    assert connected(cells, 1) == [0, 1, 2, 4, 7]
+    sources = ["pass", "n = 1", "a = 1", "b = 2", "c = a + n", "n = 5", "n + b", "c"]
+    assert connected(list(map(new_code_cell, sources)), 1) == [0, 1, 2, 4, 7]

@@ -1,11 +1,12 @@
 """Run a chapter with the change that it suggests, in a fork of one process that has the imports."""
 
+import copy
 import multiprocessing
 import os
-import warnings
 from concurrent.futures import ProcessPoolExecutor
 
 from cells import describe, is_folded, names, suppliers
+from nbformat.v4 import new_code_cell
 
 IMPORTS = [
     *("IPython", "matplotlib_inline.backend_inline", "nbformat", "pytest", "torch._dynamo"),
@@ -13,23 +14,53 @@ IMPORTS = [
 ]
 
 
-def faults_of_change(cells, index, folder):
-    """What goes wrong when a reader makes the change of the code cell at `index`."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(IMPORTS)
-    # The short run cannot see a cell that only alters an object. The whole one has the last word.
-    for chosen in (connected(cells, index), range(len(cells))):
+class Suggestion:
+    """A chapter's code cells, and where "Try it." stands, one that asserts what it promises."""
+
+    def __init__(self, cells, position, folder):
+        self.change, self.folder = cells[position].metadata["try"], folder
+        paragraph = next(
+            later for later in range(position, len(cells)) if "**Try it.**" in cells[later].source
+        )
+        promise = new_code_cell(f"assert {self.change['then']}")
+        cells = [*cells[:paragraph], promise, *cells[paragraph:]]
+        self.cells = [cell for cell in cells if cell.cell_type == "code"]
+        self.changed, self.promise = map(self.cells.index, (cells[position], promise))
+
+    def faults(self):
+        """What goes wrong when a reader makes the change."""
+        cells = copy.deepcopy(self.cells)
+        changed = cells[self.changed]
+        changed.source = changed.source.replace(self.change["replace"], self.change["with"])
+        # The short run cannot see a cell that only alters an object. The whole has the last word.
+        for chosen in (connected(cells, self.changed, self.promise), range(len(cells))):
+            faults = [
+                f"{describe(cells[position])} raises {error}"
+                for position, error, explained in self.run(cells, chosen)
+                if not (explained and position > self.changed and is_folded(cells[position]))
+            ]
+            if not faults:
+                break
+        return faults
+
+    def needs_the_change(self):
+        """Whether the promise, and nothing before it, fails in the chapter as it stands."""
+        cells = self.cells[: self.promise + 1]
+        errors = self.run(cells, connected(cells, self.changed, self.promise))
+        return errors == [(self.promise, "AssertionError()", False)]
+
+    def run(self, cells, chosen):
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(IMPORTS)
+        sources = {position: cells[position].source for position in chosen}
         with ProcessPoolExecutor(1, context) as pool:
-            faults = pool.submit(run_changed, cells, chosen, index, folder).result()
-        if not faults:
-            break
-    return faults
+            return pool.submit(errors_in, sources, self.folder).result()
 
 
-def connected(cells, index):
-    """The changed cell, the cells that need it, and all that those need."""
+def connected(cells, index, *wanted):
+    """The changed cell, the cells that need it, any others wanted, and all that those need."""
     needs = [set(suppliers(cells, position).values()) for position in range(len(cells))]
-    chosen, touched = {index}, set(names(cells[index].source).defined)
+    chosen, touched = {index, *wanted}, set(names(cells[index].source).defined)
     for position in range(index + 1, len(cells)):
         found = names(cells[position].source)
         if found.used & (touched - names(cells[index].source).imported):
@@ -43,34 +74,18 @@ def connected(cells, index):
     return sorted(chosen | {0})  # the first cell sets the style and the precision
 
 
-def run_changed(cells, chosen, index, folder):
-    shell = start_shell(folder)
-    for position in chosen:
-        if position < index and (error := run(shell, cells[position].source)[1]):
-            return [f"before the change, {describe(cells[position])} raises {error!r}"]
-    later = [cells[position] for position in chosen if position >= index]
-    # A cell that only sets a parameter has its result in the next one that shows something.
-    count = next((n for n, cell in enumerate(later, 1) if cell.outputs), len(later))
-    # Stored outputs would not do: pictures and trained numbers differ between processors.
-    ours, theirs = multiprocessing.Pipe()
-    if (child := os.fork()) == 0:
-        try:
-            theirs.send([run(shell, cell.source)[0] for cell in later[:count]])
-        finally:
-            os._exit(0)
-    theirs.close()
-    change = later[0].metadata["try"]
-    later[0].source = later[0].source.replace(change["replace"], change["with"])
-    shown, errors = zip(*(run(shell, cell.source) for cell in later), strict=True)
-    faults = [
-        f"{describe(cell)} raises {error!r}"
-        for cell, error in zip(later, errors, strict=True)
-        if error and not (is_folded(cell) and isinstance(error, AssertionError) and str(error))
-    ]
-    if ours.recv() == list(shown[:count]):
-        faults.append("the change makes no difference to the result")
-    os.waitpid(child, 0)
-    return faults
+def errors_in(sources, folder):
+    """For each cell that fails: its position, its error, and if that is a check with a message."""
+    from IPython.utils.capture import capture_output
+
+    shell, errors = start_shell(folder), []
+    for position, source in sources.items():
+        with capture_output():
+            result = shell.run_cell(source)
+        if error := result.error_before_exec or result.error_in_exec:
+            explained = isinstance(error, AssertionError) and bool(str(error))
+            errors.append((position, repr(error), explained))
+    return errors
 
 
 def start_shell(folder):
@@ -83,19 +98,8 @@ def start_shell(folder):
     os.chdir(folder)
     torch.set_num_threads(1)  # a pool of threads would not survive the fork
     torch.manual_seed(0)
-    warnings.filterwarnings("ignore", ".*use of fork")
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     shell.display_formatter.active_types = shell.display_formatter.format_types
     select_figure_formats(shell, "png")
     matplotlib.use("module://matplotlib_inline.backend_inline")
     return shell
-
-
-def run(shell, source):
-    """What a cell shows, and the error that it raises, if any."""
-    from IPython.utils.capture import capture_output
-
-    with capture_output() as shown:
-        result = shell.run_cell(source)
-    error = result.error_before_exec or result.error_in_exec
-    return (shown.stdout, [output.data for output in shown.outputs]), error
