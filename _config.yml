@@ -10,6 +10,9 @@ execute:
 
 bibtex_bibfiles: [book/references.bib]
 
+html:
+  favicon: book/_static/favicon.svg
+
 latex:
   latex_engine: xelatex
   use_jupyterbook_latex: false
