@@ -11,6 +11,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 from sources import ROOT
 
+ONLY_OUR_SERVERS = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
 
 def lacking(reason):
     (pytest.fail if os.environ.get("RANKNORM_NO_SKIPS") else pytest.skip)(reason)
@@ -70,4 +72,4 @@ def browser():
     if path is None:
         lacking("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield playwright.chromium.launch(executable_path=path, args=ONLY_OUR_SERVERS)

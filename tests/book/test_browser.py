@@ -59,22 +59,27 @@ SETTLED = """async () => {
 }"""
 
 
-@pytest.fixture
-def page(browser, address):
-    """A phone-sized page. The test fails if it logs an error or asks another host for anything."""
+@pytest.fixture(scope="module")
+def tab(browser, address):
+    """One for all the tests: a new one would fetch and compile MathJax and the theme again."""
     page, problems = browser.new_page(viewport={"width": 390, "height": 844}), []
-
-    def refuse(route):
-        problems.append(route.request.url)
-        route.abort()
-
-    page.route(lambda url: not url.startswith(address), refuse)
+    own = (address, "data:")
+    page.on("request", lambda sent: sent.url.startswith(own) or problems.append(sent.url))
     page.on("pageerror", lambda error: problems.append(error.message))
     page.on(
         "console", lambda note: note.type == "error" and problems.append((note.text, note.location))
     )
+    return page, problems
+
+
+@pytest.fixture
+def page(tab):
+    """A phone-sized page. The test fails if it logs an error or asks another host for anything."""
+    page, problems = tab
+    problems.clear()
     yield page
-    page.close()
+    page.emulate_media(media="null")
+    page.goto("about:blank")
     assert problems == []
 
 
