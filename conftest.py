@@ -1,5 +1,6 @@
 """Tests never download. What needs the data files is skipped without them, except under CI."""
 
+import gc
 import json
 import os
 
@@ -10,6 +11,9 @@ from ranknorm import datasets
 # The labs store no outputs for nbval to compare. tests/book/test_labs.py grades them.
 # `make lab` keeps a reader's own notebooks in my-notebooks.
 collect_ignore = ["book/labs", "my-notebooks"]
+
+# With torch, sympy and the parsed site in memory, each full collection takes over a second.
+gc.set_threshold(100_000)
 
 
 def needs_data(item):

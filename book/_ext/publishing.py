@@ -1,5 +1,6 @@
 """The site's scripts, the version in its footer, and whatever depends on its address."""
 
+import gc
 import os
 import re
 
@@ -69,6 +70,8 @@ def cite_the_address(app, docname, source):
 
 
 def setup(app):
+    # By default, a fifth of the build goes on searching the document trees for garbage.
+    gc.set_threshold(100_000)
     app.setup_extension("folds")
     app.setup_extension("searching")
     app.add_css_file("reading.css", priority=900)
