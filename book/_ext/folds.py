@@ -1,4 +1,4 @@
-"""Say on the bar of a folded cell whether it holds a check or the code behind a result."""
+"""Tell the checks from the rest: on the bar of a folded cell, and in the style of their labels."""
 
 from docutils import nodes
 
@@ -14,6 +14,13 @@ def name_folds(app, doctree):
             )
 
 
+def mark_labels(app, doctree):
+    for bold in doctree.findall(nodes.strong):
+        if bold.astext().startswith("Check: "):
+            bold.parent["classes"].append("check")
+
+
 def setup(app):
+    app.connect("doctree-read", mark_labels)
     app.connect("doctree-read", name_folds)
     return {"parallel_read_safe": True}

@@ -18,7 +18,8 @@
       groups.at(-1).append(symbol);
       before = symbol;
     }
-    parent.append(...groups);
+    const gap = () => Object.assign(document.createElement("span"), { className: "formula-gap" });
+    parent.append(...groups.flatMap((part, index) => (index ? [gap(), part] : [part])));
     return groups;
   }
 
@@ -38,6 +39,20 @@
     }
   }
 
+  // A browser may break the line after any formula, and leave its full stop alone on the next.
+  function keepPunctuation() {
+    for (const formula of document.querySelectorAll("article span.math")) {
+      const text = formula.nextSibling;
+      const marks = text?.nodeValue?.match(/^(?:’s|[.,;:?!)”-])+/)?.[0];
+      if (!marks) continue;
+      const both = Object.assign(document.createElement("span"), { className: "unbroken" });
+      formula.replaceWith(both);
+      both.append(formula, marks);
+      text.nodeValue = text.nodeValue.slice(marks.length);
+    }
+  }
+
+  keepPunctuation();
   document.addEventListener("typeset", wrapFormulas);
   // Deferred scripts run in order, and MathJax's may come after this one.
   document.addEventListener("DOMContentLoaded", async () => {

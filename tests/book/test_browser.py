@@ -51,6 +51,18 @@ UNLINKED = """() => [...document.querySelectorAll('.proof, .claim, .exercise')]
     .filter(box => !box.querySelector(`.admonition-title > a[href="#${box.id}"]`)
         ?.checkVisibility({visibilityProperty: true, opacityProperty: true}))
     .map(box => box.id)"""
+# The formulas whose full stop or comma has gone to the next line.
+STRANDED = """() => [...document.querySelectorAll('article span.math')].filter(formula => {
+    const text = formula.nextSibling, last = [...formula.querySelectorAll('mjx-c')].at(-1);
+    if (!/^[.,]/.test(text?.nodeValue)) return false;
+    const mark = new Range();
+    mark.setStart(text, 0);
+    mark.setEnd(text, 1);
+    return mark.getBoundingClientRect().top > last.getBoundingClientRect().bottom
+        && mark.getBoundingClientRect().right < last.getBoundingClientRect().left;
+}).map(formula => formula.textContent)"""
+CUT_LINES = """() => [...document.querySelectorAll('.cell_output .stream pre')]
+    .filter(lines => lines.scrollWidth > lines.clientWidth + 2).map(lines => lines.innerText)"""
 SETTLED = """async () => {
     await window.MathJax?.startup?.promise;
     document.body.offsetHeight;  // asks for the fonts
@@ -109,6 +121,8 @@ def test_page(page, address, name):
         "no cue to scroll": page.evaluate(UNCUED, TABLES),
         "row labels that scroll away": page.evaluate(UNLABELLED, TABLES),
         "clipped formulas": page.evaluate(CLIPPED),
+        "stranded punctuation": page.evaluate(STRANDED),
+        "printed lines that are cut off": page.evaluate(CUT_LINES),
     }
     assert not any(faults.values()), faults
 

@@ -57,6 +57,12 @@ def test_published_anchors_stay(site):
     assert current <= promised, "Add these to anchors.txt"
 
 
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_every_label_of_a_check_has_its_style(site, name):
+    labels = parsed(site / "book" / f"{name}.html").select("p.check")
+    assert len(labels) == prose(NOTEBOOKS[name]).count("**Check: ")
+
+
 def test_each_row_of_the_ledger_links_to_its_claim_its_repair_and_its_check(site):
     rows = parsed(site / "book/reference/claims.html").select(".claims-table tbody tr")
     links = [[urlsplit(a["href"]).fragment for a in row.select("a")] for row in rows]
