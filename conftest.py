@@ -22,15 +22,17 @@ def needs_data(item):
     return item.get_closest_marker("data") is not None
 
 
-def worker_group(item):
+def group_by_file(items):
     """A notebook's cells run in order, and a costly fixture is set up once, on one worker."""
-    return "site" if "site" in getattr(item, "fixturenames", ()) else item.nodeid.partition("::")[0]
+    with_site = {item.path for item in items if "site" in getattr(item, "fixturenames", ())}
+    for item in items:
+        group = "site" if item.path in with_site else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
 def pytest_collection_modifyitems(items):
-    for item in items:
-        item.add_marker(pytest.mark.xdist_group(worker_group(item)))
+    group_by_file(items)
     folder = datasets.data_folder()
     missing = [name for name in datasets.SOURCES if not (folder / name).exists()]
     needy = [item for item in items if missing and needs_data(item)]
@@ -39,3 +41,7 @@ def pytest_collection_modifyitems(items):
         raise pytest.UsageError(reason)
     for item in needy:
         item.add_marker(pytest.mark.skip(reason=reason))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the imports are never garbage, and pytest collects several times as it ends

@@ -9,8 +9,9 @@ from cells import describe, is_folded, names, suppliers
 from nbformat.v4 import new_code_cell
 
 IMPORTS = [
-    *("IPython", "matplotlib_inline.backend_inline", "nbformat", "pytest", "torch._dynamo"),
-    *("ranknorm.datasets", "ranknorm.plots", "ranknorm.sklearn", "ranknorm.symbolic"),
+    *("IPython", "matplotlib_inline.backend_inline", "nbformat", "numba", "pytest"),
+    *("ranknorm.datasets", "ranknorm.experiments", "ranknorm.plots", "ranknorm.sklearn"),
+    *("ranknorm.symbolic", "torch._dynamo"),
 ]
 
 
@@ -98,7 +99,8 @@ def start_shell(folder):
     os.chdir(folder)
     torch.set_num_threads(1)  # a pool of threads would not survive the fork
     torch.manual_seed(0)
-    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    config = Config(HistoryManager={"enabled": False}, InteractiveShell={"xmode": "Minimal"})
+    shell = InteractiveShell.instance(config=config)
     shell.display_formatter.active_types = shell.display_formatter.format_types
     select_figure_formats(shell, "png")
     matplotlib.use("module://matplotlib_inline.backend_inline")
