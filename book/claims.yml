@@ -1103,10 +1103,10 @@
 - id: large-sets
   title: "The method scales to 1,024 items"
   source: "Petersen et al., large-scale table"
-  claim: "A bitonic network trains on sets of up to 1,024 items."
+  claim: "A sorting network trains on sets of up to 1,024 items."
   verdict: holds
   setting: "our own model, 100 steps and three seeds"
-  finding: "It learns with every seed at 32 and 128 items, but with only one seed of three at 1,024."
+  finding: "The bitonic network learns with every seed at 32 and 128 items, but with only one seed of three at 1,024."
   evidence: numerical only
   chapter: experiments/sorting-supervision
   anchor: talk-large-sets
